@@ -26,9 +26,8 @@ type blocks struct {
 	byID map[int][]int
 }
 
-// index replaces the blocks with a plan's, and places their fields in the user's input.
+// index lists a plan's blocks, and places their fields in the user's input.
 func (b *blocks) index(p *grammar.PhysicalPlan, in *input) {
-	b.list, b.byID = b.list[:0], nil
 	inOrder := true
 	for body := range p.Bodies() {
 		for i := range body.Blocks.List {

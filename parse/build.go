@@ -6,10 +6,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/sparkplan/sparkplan/internal/lists"
 	"github.com/sparkplan/sparkplan/parse/internal/grammar"
-	"github.com/sparkplan/sparkplan/parse/internal/syntax"
-
 	"github.com/sparkplan/sparkplan/parse/internal/operator"
+	"github.com/sparkplan/sparkplan/parse/internal/syntax"
 	"github.com/sparkplan/sparkplan/plan"
 )
 
@@ -47,13 +47,18 @@ var builders = sync.Pool{New: func() any { return new(builder) }}
 
 const largestPooled = 1 << 20
 
-// reset forgets the previous plan, and keeps only the memory that it does not refer to.
-func (b *builder) reset(in *input, size int) {
-	b.input, b.nodes, b.references = in, b.nodes[:0], b.references[:0]
-	b.hosted, b.err, b.broadcastJoins = nil, nil, b.broadcastJoins[:0]
-	b.hasCache, b.ownerlessSection, b.hasOrigins = false, false, plan.Maybe[bool]{}
+// release returns the builder to the pool. A single pointer left in it would keep a whole plan alive, with its text.
+func (b *builder) release() {
+	clear(b.lines)
+	b.shaper = shaper{lines: b.lines[:0], open: lists.Emptied(b.open)}
+	b.blocks = blocks{list: lists.Emptied(b.blocks.list)}
+	b.nodes, b.broadcastJoins = lists.Emptied(b.nodes), lists.Emptied(b.broadcastJoins)
+	b.references = lists.Emptied(b.references)
+	b.plan, b.hosted, b.err = nil, nil, nil
+	b.hasCache, b.hasOrigins = false, plan.Maybe[bool]{}
 	clear(b.reuses)
-	b.decoder.Reset(in.depth, size)
+	b.decoder.Forget()
+	builders.Put(b)
 }
 
 func (in *input) plan(e *grammar.Explain) (*plan.Plan, error) {
@@ -65,10 +70,10 @@ func (in *input) plan(e *grammar.Explain) (*plan.Plan, error) {
 	size := end - first.Offset
 	b := builders.Get().(*builder)
 	if size <= largestPooled {
-		defer builders.Put(b)
+		defer b.release()
 	}
-	b.reset(in, size)
-	b.plan = &plan.Plan{Pos: in.locate(first.Line, 1)}
+	b.decoder.Start(in.depth, size)
+	b.input, b.plan = in, &plan.Plan{Pos: in.locate(first.Line, 1)}
 	b.plan.StackedProjects = stackedProjects(e)
 	if line := physical.TrimLengthCut(); line > 0 {
 		b.gap(plan.GapPlanLength, b.locate(line, 1))

@@ -87,7 +87,7 @@ func planFromJSON(in *planJSON, maxDepth int) (*plan.Plan, error) {
 	r := jsonReader{maxDepth: maxDepth, reuses: map[plan.Node]int{}}
 	r.byLine, r.caches = map[int]plan.Node{}, map[int]plan.Node{}
 	r.source = operator.JSONSource{Version: max(in.ModelVersion, 1), Mode: in.Mode, Gaps: in.Gaps}
-	r.Reset(maxDepth, 0)
+	r.Start(maxDepth, 0)
 	p := &plan.Plan{
 		Root: r.node(in.Root, 1), Mode: in.Mode, Pos: plan.Position{Line: in.Line, Column: 1},
 		EngineNotes: in.EngineNotes, Warnings: in.Warnings, Gaps: in.Gaps,

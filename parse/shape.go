@@ -53,7 +53,7 @@ func (list *branches) closed() bool { return list.last != nil && list.last.Last 
 // shaper works out a tree's shape from the columns of its lines.
 type shaper struct {
 	*input
-	// lines holds the branches of the latest tree.
+	// lines holds the branches of the latest tree. Its spare room is zero.
 	lines []branch
 
 	// open holds the latest line and its ancestors. Spark misplaces nested
@@ -70,6 +70,7 @@ type shaper struct {
 
 // shape returns the root of a tree.
 func (s *shaper) shape(tree *grammar.Tree) (*branch, error) {
+	clear(s.lines)
 	s.lines = slices.Grow(s.lines[:0], tree.LineCount()) // never to move again, since branches point at each other
 	root := s.branch(tree.Root.Value, tree.Root.Pos.Line, tree.Root.Pos.Offset)
 	s.open, s.section = append(s.open[:0], root), nil
@@ -89,7 +90,7 @@ func (s *shaper) shape(tree *grammar.Tree) (*branch, error) {
 }
 
 func (s *shaper) branch(line string, number, offset int) *branch {
-	s.lines = append(s.lines, branch{})
+	s.lines = s.lines[:len(s.lines)+1]
 	b := &s.lines[len(s.lines)-1]
 	b.TreeLine, b.line = syntax.ReadTreeLine(line), number
 	b.Type, b.offset, s.latest = operator.Lookup(b.Text), offset+b.TextAt, b

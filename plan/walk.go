@@ -22,14 +22,18 @@ func All[T Node](p *Plan) iter.Seq[T] {
 func familyOf[T Node]() func(Node) bool {
 	switch any((*T)(nil)).(type) {
 	case *Join:
-		return func(n Node) bool { _, ok := n.(Join); return ok }
+		return isJoin
 	case *Python:
-		return func(n Node) bool { _, ok := n.(Python); return ok }
+		return isPython
 	case *Windowed:
-		return func(n Node) bool { _, ok := n.(Windowed); return ok }
+		return isWindowed
 	}
 	return nil
 }
+
+func isJoin(n Node) bool     { _, ok := n.(Join); return ok }
+func isPython(n Node) bool   { _, ok := n.(Python); return ok }
+func isWindowed(n Node) bool { _, ok := n.(Windowed); return ok }
 
 // First returns the first operator of type T that runs in the plan.
 func First[T Node](p *Plan) (first T, found bool) {

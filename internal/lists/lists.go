@@ -34,3 +34,9 @@ func Clone[T any](list []T) []T {
 	copy(copied, list)
 	return copied
 }
+
+// Emptied returns a list's memory for reuse. Unlike list[:0], it keeps nothing alive that the list ever held.
+func Emptied[T any](list []T) []T {
+	clear(list[:cap(list)])
+	return list[:0]
+}

@@ -87,7 +87,7 @@ func (r *Reader) name(stop stops) *plan.Column {
 			if open <= 0 {
 				return r.column(start, x)
 			}
-			if fallback.end == 0 && r.scope.byID[x.id] == nil {
+			if fallback.end == 0 && r.scope.byID.get(x.id) == nil {
 				fallback = x
 			}
 		}

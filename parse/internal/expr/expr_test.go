@@ -16,7 +16,7 @@ import (
 // reader returns a reader for text in a plan that has listed some columns.
 func reader(text string) (*expr.Scope, expr.Reader) {
 	scope, start := &expr.Scope{}, plan.Position{Line: 1, Column: 1}
-	scope.Reset(1000)
+	scope.MaxDepth = 1000
 	known := scope.Read("[a#1, b#2L, s#3, x, y#4, weight (kg#5, sum(a#1)#6, é#7]", start)
 	known.Columns()
 	return scope, scope.Read(text, start)

@@ -66,7 +66,7 @@ func (r *Reader) expr(stop stops) plan.Expr {
 	if e == nil || !r.stopsAt(r.at, stop.afterSyntax()) {
 		r.furthest = max(r.furthest, r.at)
 		r.at, s.exprStack = start, s.exprStack[:stack]
-		s.forget(columns)
+		s.dropColumns(columns)
 		e = r.freeText(stop, ending)
 	}
 	r.depth--

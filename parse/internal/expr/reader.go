@@ -168,7 +168,7 @@ func (r *Reader) unclosed() {
 
 // descend enters a nested form, unless it is too deep. The caller decrements depth.
 func (r *Reader) descend() bool {
-	if r.depth >= r.scope.maxDepth {
+	if r.depth >= r.scope.MaxDepth {
 		r.scope.Log.TooDeep = plan.Some(r.Pos())
 		r.budget = 0
 	}

@@ -42,7 +42,7 @@ func (r *Reader) lastSuffix(x suffix) suffix {
 func (r *Reader) nameEndingAt(start int, x suffix, stop stops) plan.Expr {
 	c := r.scope.lookup(r.text[start:x.end], x.id)
 	if c == nil {
-		first := r.scope.byID[x.id]
+		first := r.scope.byID.get(x.id)
 		if respelled := first != nil && strings.EqualFold(first.Name, r.text[start:x.start]); !respelled {
 			if r.onlyLiteralFits(stop) {
 				return nil

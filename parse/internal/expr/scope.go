@@ -9,10 +9,11 @@
 package expr
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/sparkplan/sparkplan/internal/lists"
 	"github.com/sparkplan/sparkplan/parse/internal/syntax"
-
 	"github.com/sparkplan/sparkplan/plan"
 )
 
@@ -20,10 +21,10 @@ import (
 type Scope struct {
 	// Log collects what readers find. Its owner empties it after each operator.
 	Log Log
+	// MaxDepth is the nesting beyond which readers refuse a value.
+	MaxDepth int
 
-	maxDepth int
-
-	byID map[int]*plan.Column
+	byID columnIndex
 	// byText holds a column's further spellings, and the columns with masked ids.
 	byText    map[string]*plan.Column
 	maskedIDs map[string]int
@@ -60,15 +61,13 @@ func (l *Log) Clear() {
 	*l = Log{Expressions: l.Expressions[:0], Subqueries: l.Subqueries[:0]}
 }
 
-// Reset readies the scope for a new plan, whose readers refuse nesting beyond
-// maxDepth. It keeps its tables and stacks, which no plan refers to.
-func (s *Scope) Reset(maxDepth int) {
-	if s.byID == nil {
-		s.byID = map[int]*plan.Column{}
-	}
-	clear(s.byID)
-	s.Log.Clear()
-	s.maxDepth, s.defined = maxDepth, s.defined[:0]
+// Forget makes the scope as new, but for its memory.
+func (s *Scope) Forget() {
+	s.dropColumns(0)
+	s.Log = Log{Expressions: lists.Emptied(s.Log.Expressions), Subqueries: lists.Emptied(s.Log.Subqueries)}
+	s.defined, s.columnStack = lists.Emptied(s.defined), lists.Emptied(s.columnStack)
+	s.exprStack, s.filterStack = lists.Emptied(s.exprStack), lists.Emptied(s.filterStack)
+	s.fieldStack = lists.Emptied(s.fieldStack)
 	s.byText, s.maskedIDs, s.hasOddNames = nil, nil, false
 }
 
@@ -109,7 +108,7 @@ func suffixAt(text string, start int) (suffix, bool) {
 
 // lookup returns the column printed as text, or nil if it has not appeared yet.
 func (s *Scope) lookup(text string, id int) *plan.Column {
-	if c := s.byID[id]; c != nil && c.Text == text {
+	if c := s.byID.get(id); c != nil && c.Text == text {
 		return c
 	}
 	return s.byText[text]
@@ -129,8 +128,8 @@ func (s *Scope) define(text string, start int, x suffix) *plan.Column {
 	if x.id == maskedID {
 		c.ID = s.maskedID(c.Name)
 	}
-	if first := s.byID[c.ID]; first == nil && x.id != maskedID {
-		s.byID[c.ID] = c
+	if first := s.byID.get(c.ID); first == nil && x.id != maskedID {
+		s.byID.add(c)
 	} else {
 		s.addSpelling(c, first)
 	}
@@ -160,11 +159,11 @@ func (s *Scope) maskedID(name string) int {
 	return id
 }
 
-// forget removes the columns defined after the first n.
-func (s *Scope) forget(n int) {
-	for _, c := range s.defined[n:] {
-		if s.byID[c.ID] == c {
-			delete(s.byID, c.ID)
+// dropColumns removes the columns defined after the first n.
+func (s *Scope) dropColumns(n int) {
+	for _, c := range slices.Backward(s.defined[n:]) {
+		if s.byID.get(c.ID) == c {
+			s.byID.remove(c)
 		} else {
 			delete(s.byText, c.Text)
 		}
@@ -174,7 +173,7 @@ func (s *Scope) forget(n int) {
 
 // endingAt returns the known column whose text ends at x.end, or nil.
 func (s *Scope) endingAt(text string, x suffix) *plan.Column {
-	if c := s.byID[x.id]; c != nil && strings.HasSuffix(text[:x.end], c.Text) {
+	if c := s.byID.get(x.id); c != nil && strings.HasSuffix(text[:x.end], c.Text) {
 		return c
 	}
 	start := x.start

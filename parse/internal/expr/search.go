@@ -65,7 +65,7 @@ func (r *Reader) attempt(stop stops) plan.Expr {
 	r.furthest = max(r.furthest, r.at)
 	r.budget -= r.furthest - start + 1
 	r.at, s.exprStack, s.Log.Elided = start, s.exprStack[:stack], s.Log.Elided[:elided]
-	s.forget(columns)
+	s.dropColumns(columns)
 	return nil
 }
 

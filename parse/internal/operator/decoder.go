@@ -52,10 +52,16 @@ type Line struct {
 // columns, plus one for each byte of text, outputs are left incomplete.
 const baseColumnBudget = 1 << 22
 
-// Reset readies the decoder for a plan of size bytes.
-func (d *Decoder) Reset(maxDepth, size int) {
-	d.Scope.Reset(maxDepth)
-	d.sawVendor, d.sawRuntimeMark, d.columnBudget = false, false, baseColumnBudget+size
+// Start readies a new decoder for a plan of size bytes.
+func (d *Decoder) Start(maxDepth, size int) {
+	d.Scope.MaxDepth, d.columnBudget = maxDepth, baseColumnBudget+size
+}
+
+// Forget makes the decoder as new, but for its memory.
+func (d *Decoder) Forget() {
+	d.Scope.Forget()
+	d.op, d.line, d.fieldStack = plan.Operator{}, Line{}, lists.Emptied(d.fieldStack)
+	d.CutValues, d.UnknownFields, d.sawVendor, d.sawRuntimeMark = nil, nil, false, false
 }
 
 // Decode completes op, which has its position, children and fields, as a node of type t.
