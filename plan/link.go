@@ -7,15 +7,13 @@ import "slices"
 // for readers of plans, whose trees are whole and share no operator. For any other tree, use [New].
 func (p *Plan) Link() {
 	l := linker{plan: p, all: make([]Node, 0, p.NodeCount), queue: append([]Node{p.Root}, p.Detached...)}
-	p.Nodes, p.Subqueries = nil, nil
+	p.Nodes, p.Subqueries, p.families = nil, nil, families{}
 	l.drain(true)
 	running := len(l.all)
 	l.queue = l.idle
 	l.drain(false)
 	p.Nodes, p.NodeCount = l.all[:running:running], len(l.all)
-	if l.hasReuse {
-		l.breakCycles()
-	}
+	l.breakCycles()
 }
 
 type linker struct {
@@ -26,7 +24,8 @@ type linker struct {
 	queue, idle []Node
 	// computed holds the first subquery of each name that has a plan.
 	computed map[string]*Subquery
-	hasReuse bool
+	// readers holds the operators that have a subquery, or reuse a tree.
+	readers []Node
 }
 
 func (l *linker) drain(runs bool) {
@@ -53,8 +52,13 @@ func (l *linker) add(n, parent Node, runs bool) {
 	op := n.Op()
 	op.node, op.Parent, op.Index = n, parent, len(l.all)
 	l.all = append(l.all, n)
-	l.plan.Streaming = l.plan.Streaming || runs && has(n, isStreaming)
-	l.hasReuse = l.hasReuse || len(op.Subqueries) > 0 || Reused(n) != nil
+	if runs {
+		l.plan.Streaming = l.plan.Streaming || has(n, isStreaming)
+		l.plan.families.add(n)
+	}
+	if len(op.Subqueries) > 0 || Reused(n) != nil {
+		l.readers = append(l.readers, n)
+	}
 
 	if j, ok := n.(Join); ok && j.Spec().BuildSide.Other() == NoSide {
 		j.Spec().BuildSide = NoSide // any other word names no input
@@ -135,7 +139,7 @@ func (l *linker) breakCycles() {
 		state[op.Index] = visited
 		return true
 	}
-	for _, n := range l.all {
+	for _, n := range l.readers {
 		visit(n)
 	}
 }

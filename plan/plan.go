@@ -45,6 +45,8 @@ type Plan struct {
 	// Expressions counts the operators' top-level expressions, and
 	// OpaqueExpressions those among them with an [Opaque] part.
 	Expressions, OpaqueExpressions int
+
+	families families
 }
 
 // Cut reports whether the text lacks some of the plan's operators.

@@ -6,11 +6,7 @@ import "iter"
 // T may be an operator's pointer type or a family such as [Join].
 func All[T Node](p *Plan) iter.Seq[T] {
 	return func(yield func(T) bool) {
-		inFamily := familyOf[T]()
-		for _, n := range p.Nodes {
-			if inFamily != nil && !inFamily(n) {
-				continue
-			}
+		for _, n := range candidates[T](p) {
 			if match, ok := n.(T); ok && !yield(match) {
 				return
 			}
@@ -18,22 +14,39 @@ func All[T Node](p *Plan) iter.Seq[T] {
 	}
 }
 
-// familyOf returns a test for a family, or nil. Go caches an assertion to an interface only outside generic code.
-func familyOf[T Node]() func(Node) bool {
-	switch any((*T)(nil)).(type) {
-	case *Join:
-		return isJoin
-	case *Python:
-		return isPython
-	case *Windowed:
-		return isWindowed
-	}
-	return nil
+// families lists the operators of each interface, since asserting one on every operator is slow.
+type families struct{ joins, python, windowed []Node }
+
+type pythonAndWindowed interface {
+	Python
+	Windowed
 }
 
-func isJoin(n Node) bool     { _, ok := n.(Join); return ok }
-func isPython(n Node) bool   { _, ok := n.(Python); return ok }
-func isWindowed(n Node) bool { _, ok := n.(Windowed); return ok }
+func (f *families) add(n Node) {
+	switch n.(type) {
+	case Join:
+		f.joins = append(f.joins, n)
+	case pythonAndWindowed:
+		f.python, f.windowed = append(f.python, n), append(f.windowed, n)
+	case Python:
+		f.python = append(f.python, n)
+	case Windowed:
+		f.windowed = append(f.windowed, n)
+	}
+}
+
+// candidates returns the operators that may be of type T.
+func candidates[T Node](p *Plan) []Node {
+	switch any((*T)(nil)).(type) {
+	case *Join:
+		return p.families.joins
+	case *Python:
+		return p.families.python
+	case *Windowed:
+		return p.families.windowed
+	}
+	return p.Nodes
+}
 
 // First returns the first operator of type T that runs in the plan.
 func First[T Node](p *Plan) (first T, found bool) {

@@ -37,15 +37,15 @@ func compareWeight(a, b *Finding) int {
 }
 
 // foldSymptoms removes the findings that others explain, and notes them in their causes.
-func foldSymptoms(findings []Finding, fixed map[string]Severity) []Finding {
+func foldSymptoms(findings []*Finding, fixed map[string]Severity) []*Finding {
 	causes := findCauses(findings)
 	if causes == nil {
 		return findings
 	}
-	var kept []Finding
+	var kept []*Finding
 	for i := range findings {
 		if cause := causes.root(i); cause != i {
-			absorb(&findings[cause], &findings[i], fixed)
+			absorb(findings[cause], findings[i], fixed)
 		}
 	}
 	for i, f := range findings {
@@ -67,8 +67,8 @@ func (c causeForest) root(i int) int {
 	return i
 }
 
-func findCauses(findings []Finding) causeForest {
-	if !slices.ContainsFunc(findings, func(f Finding) bool { return len(f.Explains) > 0 }) {
+func findCauses(findings []*Finding) causeForest {
+	if !slices.ContainsFunc(findings, func(f *Finding) bool { return len(f.Explains) > 0 }) {
 		return nil
 	}
 	causes := make(causeForest, len(findings))
@@ -124,7 +124,7 @@ type merger struct {
 }
 
 type repeats struct {
-	worst   Finding
+	worst   *Finding
 	count   int
 	bytes   plan.Maybe[float64]
 	time    plan.Maybe[time.Duration]
@@ -132,9 +132,8 @@ type repeats struct {
 	code    plan.Code
 }
 
-func (m *merger) add(findings []Finding) {
-	for i := range findings {
-		f := &findings[i]
+func (m *merger) add(findings []*Finding) {
+	for _, f := range findings {
 		r := m.byFingerprint[f.Fingerprint]
 		var changes []profile.Change
 		if r != nil {
@@ -144,10 +143,10 @@ func (m *merger) add(findings []Finding) {
 			if m.byFingerprint == nil {
 				m.byFingerprint = map[string]*repeats{}
 			}
-			r = &repeats{worst: *f}
+			r = &repeats{worst: f}
 			m.byFingerprint[f.Fingerprint], m.list = r, append(m.list, r)
-		} else if compareWeight(f, &r.worst) > 0 {
-			r.worst = *f
+		} else if compareWeight(f, r.worst) > 0 {
+			r.worst = f
 		}
 		r.count, r.code = r.count+f.Count, r.code.With(f.Code)
 		changes = append(changes, f.Effect.Changes...)
@@ -157,8 +156,9 @@ func (m *merger) add(findings []Finding) {
 	}
 }
 
-func (m *merger) findings() []Finding {
-	return lists.Map(m.list, func(r *repeats) Finding {
+// findings ends the merging, and gives each worst finding the totals of its repeats.
+func (m *merger) findings() []*Finding {
+	return lists.Map(m.list, func(r *repeats) *Finding {
 		f := r.worst
 		if f.Code.Match != plan.MatchOneOf {
 			f.Code = f.Code.With(r.code)

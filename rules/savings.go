@@ -105,15 +105,13 @@ func compareSavings(a, b *Finding) int {
 func (d *driver) Reported() iter.Seq[*Finding] {
 	return func(yield func(*Finding) bool) {
 		for _, repeats := range d.merged.list {
-			if !yield(&repeats.worst) {
+			if !yield(repeats.worst) {
 				return
 			}
 		}
-		for _, list := range [...][]Finding{d.unsettled, d.reported} {
-			for i := range list {
-				if !yield(&list[i]) {
-					return
-				}
+		for _, f := range slices.Concat(d.unsettled, d.reported) {
+			if !yield(f) {
+				return
 			}
 		}
 	}

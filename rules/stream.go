@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/sparkplan/sparkplan/internal/lists"
 	"github.com/sparkplan/sparkplan/plan"
 	"github.com/sparkplan/sparkplan/plan/facts"
 	"github.com/sparkplan/sparkplan/profile"
@@ -38,7 +39,7 @@ func (s *Stream) Add(ctx context.Context, query *plan.Query) error {
 	} else {
 		d.merged.add(foldSymptoms(d.reported, d.checker.severities))
 	}
-	d.reported = d.reported[:0]
+	d.reported = lists.Emptied(d.reported)
 	clear(d.passes)
 	clear(d.messages)
 	return nil
@@ -89,12 +90,12 @@ func (s *Stream) Finish(ctx context.Context) ([]Finding, error) {
 // allFindings merges those that had to wait for the end into the others.
 func (d *driver) allFindings() []Finding {
 	findings := d.merged.findings()
-	if len(d.unsettled)+len(d.reported) == 0 && len(d.app.Queries) <= 1 {
-		return findings
+	if len(d.unsettled)+len(d.reported) > 0 || len(d.app.Queries) > 1 {
+		var merged merger
+		merged.add(foldSymptoms(slices.Concat(findings, d.unsettled, d.reported), d.checker.severities))
+		findings = merged.findings()
 	}
-	var merged merger
-	merged.add(foldSymptoms(slices.Concat(findings, d.unsettled, d.reported), d.checker.severities))
-	return merged.findings()
+	return lists.Map(findings, func(f *Finding) Finding { return *f })
 }
 
 // Profile returns the run's profile once the stream has finished, or nil for explain text.
@@ -112,7 +113,7 @@ type driver struct {
 	passes map[*plan.Query]*Pass
 
 	// reported has the findings of the query at hand, and unsettled those of queries with a failure.
-	reported, unsettled []Finding
+	reported, unsettled []*Finding
 	merged              merger
 	// messages has what was said at each place in the query at hand.
 	messages map[messagePlace][]string
@@ -183,7 +184,7 @@ func (d *driver) Report(p *Pass, f Finding) {
 	identify(&f)
 	d.tellApart(&f)
 	p.MarkValueNames(&f) // after the fingerprint, which tells such columns apart
-	d.reported = append(d.reported, f)
+	d.reported = append(d.reported, &f)
 }
 
 // tellApart keeps a rule's second message about an operator from being merged as a repeat of its first.

@@ -90,13 +90,15 @@ func refusedAdvice(scan *plan.Scan) string {
 // collatedColumn returns the column whose collation keeps files from being skipped by a test, or nil.
 func collatedColumn(d facts.Predicate) *plan.Column {
 	plain := d.Fate == facts.Pushed || d.Fate == facts.FateUnknown || d.Blocker == facts.BySource
-	if !plain || d.Scan.API != plan.FileAPI || d.Scan.Engine != plan.Spark || !d.Scan.Columnar() ||
-		facts.Has(d.Predicate, skipsLittle) {
+	if !plain || d.Scan.API != plan.FileAPI || d.Scan.Engine != plan.Spark || !d.Scan.Columnar() {
 		return nil
 	}
-	for _, c := range facts.Columns(d.Predicate) {
-		if render.Collated(c.Type) && c.Type.Kind == plan.TypeString && facts.Argument(d.Predicate, "isnull") == nil {
-			return c
+	for a := range plan.Find[*plan.Attribute](d.Predicate) {
+		if t := a.Column.Type; render.Collated(t) && t.Kind == plan.TypeString {
+			if facts.Has(d.Predicate, skipsLittle) || facts.Argument(d.Predicate, "isnull") != nil {
+				return nil
+			}
+			return a.Column
 		}
 	}
 	return nil

@@ -36,7 +36,7 @@ func (e *Explain) HasSizes() bool { return strings.Contains(e.Optimized(), ", St
 func IsContinuation(t lexer.Token) bool { return t.Type == tokenContinuation }
 
 // IsInitial reports whether the section is "== Initial Plan ==".
-func (s *AdaptiveSection) IsInitial() bool { return s.Heading.Type == tokenInitialHeading }
+func (s *AdaptiveSection) IsInitial() bool { return strings.Contains(s.Heading.Value, "Initial Plan") }
 
 // IsFinal reports whether the section is "== Final Plan ==".
 func (s *AdaptiveSection) IsFinal() bool { return strings.Contains(s.Heading.Value, "Final Plan") }

@@ -60,7 +60,7 @@ type Tree struct {
 // lines up to the next. Those of an enclosing tree resume without a mark, so
 // only their columns tell where the section ends.
 type AdaptiveSection struct {
-	Heading lexer.Token   `parser:"@( CurrentHeading | InitialHeading )"`
+	Heading lexer.Token   `parser:"@AdaptiveHeading"`
 	Lines   []lexer.Token `parser:"@( ( TreeLines | Continuation )* )"`
 }
 

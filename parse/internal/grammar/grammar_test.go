@@ -58,8 +58,8 @@ func examples(types ...lexer.TokenType) string {
 func TestEachExampleIsItsToken(t *testing.T) {
 	order := []lexer.TokenType{
 		tokenLogicalHeading, tokenLogicalLines, tokenPhysicalHeading, tokenFailure,
-		tokenPhysicalHeading, tokenRootLine, tokenCurrentHeading, tokenTreeLines, tokenContinuation,
-		tokenInitialHeading, tokenTreeLines, tokenBlock, tokenSubqueriesHeading, tokenSubqueryHeading,
+		tokenPhysicalHeading, tokenRootLine, tokenAdaptiveHeading, tokenTreeLines, tokenContinuation,
+		tokenAdaptiveHeading, tokenTreeLines, tokenBlock, tokenSubqueriesHeading, tokenSubqueryHeading,
 		tokenDetachedHeading, tokenSubplanHeading, tokenNoteHeading, tokenNoteLines,
 	}
 	require.Subset(t, order, slices.Collect(maps.Keys(tokens)))

@@ -5,8 +5,6 @@ import (
 
 	"github.com/sparkplan/sparkplan/parse/internal/syntax"
 
-	"github.com/alecthomas/participle/v2/lexer"
-
 	"github.com/sparkplan/sparkplan/parse/internal/operator"
 	"github.com/sparkplan/sparkplan/plan"
 )
@@ -53,9 +51,9 @@ func (l *lineLexer) tree() {
 	for sectionRoot := false; !l.Done(); {
 		line := l.Line()
 		at := syntax.ConnectorAt(line)
-		switch heading := sectionHeading(line, at); {
-		case heading != 0:
-			l.emitLine(heading)
+		switch {
+		case syntax.AdaptiveHeading(line, at):
+			l.emitLine(tokenAdaptiveHeading)
 			sectionRoot = true
 		case at >= 0 || sectionRoot && !syntax.IsBlank(line):
 			previous, sectionRoot = l.treeLines(), false
@@ -78,24 +76,13 @@ func (l *lineLexer) treeLines() string {
 	first, last, end := position(&l.Cursor), l.Line(), l.End
 	for l.Advance(); ; l.Advance() {
 		line := l.Line()
-		if at := syntax.ConnectorAt(line); at < 0 || sectionHeading(line, at) != 0 {
+		if at := syntax.ConnectorAt(line); at < 0 || syntax.AdaptiveHeading(line, at) {
 			break
 		}
 		last, end = line, l.End
 	}
 	l.emit(tokenTreeLines, first, end)
 	return last
-}
-
-// sectionHeading returns the token for a line such as "+- == Final Plan ==", or 0.
-func sectionHeading(line string, connector int) lexer.TokenType {
-	if !syntax.AdaptiveHeading(line, connector) {
-		return 0
-	}
-	if strings.Contains(line, "Initial Plan") {
-		return tokenInitialHeading
-	}
-	return tokenCurrentHeading
 }
 
 // continuation emits the further lines of the operator whose line is previous, if it has any.

@@ -13,8 +13,7 @@ const (
 	tokenRootLine
 	tokenTreeLines
 	tokenContinuation
-	tokenCurrentHeading
-	tokenInitialHeading
+	tokenAdaptiveHeading
 	tokenBlock
 	tokenSubqueriesHeading
 	tokenSubqueryHeading
@@ -33,8 +32,7 @@ var tokens = map[lexer.TokenType]struct{ name, example string }{
 	tokenRootLine:          {"RootLine", "AdaptiveSparkPlan (3)"},
 	tokenTreeLines:         {"TreeLines", "   +- * Filter (2)"},
 	tokenContinuation:      {"Continuation", "the second line of a literal)"},
-	tokenCurrentHeading:    {"CurrentHeading", "+- == Final Plan =="},
-	tokenInitialHeading:    {"InitialHeading", "+- == Initial Plan =="},
+	tokenAdaptiveHeading:   {"AdaptiveHeading", "+- == Final Plan =="},
 	tokenBlock:             {"Block", "(2) Filter [codegen id : 1]\nInput [1]: [id#0L]\nCondition : (id#0L > 5)"},
 	tokenSubqueriesHeading: {"SubqueriesHeading", "===== Subqueries ====="},
 	tokenSubqueryHeading: {"SubqueryHeading",

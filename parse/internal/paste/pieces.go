@@ -30,9 +30,12 @@ var sparkWords = [...]string{
 
 // drawing returns how many of the first bytes of s are indentation and bars.
 func drawing(s string) int {
-	i := 0
-	for i < len(s) && (s[i] == ' ' || s[i] == '\t' || s[i] == ':' && !strings.HasPrefix(s[i:], ":- ")) {
-		i++
+	i := syntax.Indentation(s)
+	for i < len(s) && s[i] == '\t' {
+		i += 1 + syntax.Indentation(s[i+1:])
+	}
+	if i > 0 && strings.HasPrefix(s[i-1:], ":- ") {
+		return i - 1
 	}
 	return i
 }

@@ -21,7 +21,7 @@ const (
 func (s section) roles() iter.Seq2[line, role] {
 	return func(yield func(line, role) bool) {
 		r := reader{section: s}
-		for l := s.lineAt(s.start); l.start < s.end; l = s.next(l) {
+		for l := range s.lines(s.start) {
 			r.last = r.roleOf(l)
 			if !yield(l, r.last) {
 				return

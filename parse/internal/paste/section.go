@@ -122,12 +122,12 @@ func (l line) isBlank() bool { return syntax.TrimEnd(l.text) == "" }
 // lines yields the section's lines from an offset on.
 func (s section) lines(from int) iter.Seq[line] {
 	return func(yield func(line) bool) {
-		for from < s.end {
-			l := s.lineAt(from)
-			if !yield(l) {
+		for text := s.text[:s.end]; from < len(text); {
+			end := syntax.LineEnd(text, from)
+			if !yield(line{text[from:end], from}) {
 				return
 			}
-			from = l.end() + 1
+			from = end + 1
 		}
 	}
 }
@@ -135,11 +135,7 @@ func (s section) lines(from int) iter.Seq[line] {
 // lineAt returns the line that starts at an offset. Past the end it is empty.
 func (s section) lineAt(at int) line {
 	at = min(at, s.end)
-	text := s.text[at:s.end]
-	if n := strings.IndexByte(text, '\n'); n >= 0 {
-		text = text[:n]
-	}
-	return line{text, at}
+	return line{s.text[at:syntax.LineEnd(s.text[:s.end], at)], at}
 }
 
 func (s section) next(l line) line { return s.lineAt(l.end() + 1) }

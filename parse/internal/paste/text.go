@@ -22,7 +22,7 @@ func newText(content, file string, passes [][]edit) Text {
 
 // Origin maps a position in Content to the position in the user's file.
 // Both count from 1, and columns count bytes of UTF-8.
-func (t Text) Origin(line, column int) (int, int) {
+func (t *Text) Origin(line, column int) (int, int) {
 	if len(t.passes) == 0 {
 		return line, column
 	}
@@ -35,7 +35,7 @@ func (t Text) Origin(line, column int) (int, int) {
 }
 
 // lineAt returns the line of the user's file that gave an offset in Content.
-func (t Text) lineAt(at int) int {
+func (t *Text) lineAt(at int) int {
 	before := t.Content[:at]
 	line, _ := t.Origin(strings.Count(before, "\n")+1, at-strings.LastIndexByte(before, '\n'))
 	return line

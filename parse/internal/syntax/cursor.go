@@ -10,10 +10,14 @@ type Cursor struct {
 }
 
 // FirstLine returns a cursor at the start of a text.
-func FirstLine(text string) Cursor {
-	c := Cursor{Text: text, End: -1}
-	c.Advance()
-	return c
+func FirstLine(text string) Cursor { return Cursor{Text: text, End: LineEnd(text, 0), Number: 1} }
+
+// LineEnd returns the offset of the first line break from start on, or the length of the text.
+func LineEnd(text string, start int) int {
+	if i := strings.IndexByte(text[start:], '\n'); i >= 0 {
+		return start + i
+	}
+	return len(text)
 }
 
 // Line returns the line without its end.
@@ -25,10 +29,7 @@ func (c *Cursor) Done() bool { return c.Start == len(c.Text) }
 // Advance moves to the next line.
 func (c *Cursor) Advance() {
 	c.Start = min(c.End+1, len(c.Text))
-	c.End = len(c.Text)
-	if i := strings.IndexByte(c.Text[c.Start:], '\n'); i >= 0 {
-		c.End = c.Start + i
-	}
+	c.End = LineEnd(c.Text, c.Start)
 	c.Number++
 }
 

@@ -25,12 +25,21 @@ type TreeLine struct {
 	Codegen int
 }
 
-// ConnectorAt returns the offset of a line's "+-" or ":-", or -1.
-func ConnectorAt(line string) int {
+// Indentation returns how many spaces and bars a line starts with.
+func Indentation(line string) int {
 	i := 0
-	for i < len(line) && (line[i] == ' ' || line[i] == ':') {
+	for i < len(line) && indents[line[i]] {
 		i++
 	}
+	return i
+}
+
+// indents is a table, since a processor cannot predict which of the two comes next.
+var indents = [256]bool{' ': true, ':': true}
+
+// ConnectorAt returns the offset of a line's "+-" or ":-", or -1.
+func ConnectorAt(line string) int {
+	i := Indentation(line)
 	switch {
 	case i < len(line) && line[i] == '+':
 	case i > 0 && line[i-1] == ':':
@@ -50,9 +59,7 @@ func ReadTreeLine(line string) (t TreeLine) {
 		t.Connected, t.Last, t.Column = true, line[at] == '+', at+LevelWidth
 		t.Barred = at >= LevelWidth && line[at-LevelWidth] == ':'
 	} else {
-		for t.Column < len(line) && (line[t.Column] == ' ' || line[t.Column] == ':') {
-			t.Column++
-		}
+		t.Column = Indentation(line)
 	}
 	i := min(t.Column, len(line))
 	for ; i < len(line) && isMarker(line[i]); i++ {
