@@ -111,6 +111,8 @@ type driver struct {
 	kept    map[*plan.Query]bool
 	// passes are those that rules asked for.
 	passes map[*plan.Query]*Pass
+	// recent holds the facts of the latest plans, oldest first.
+	recent []*facts.Facts
 
 	// reported has the findings of the query at hand, and unsettled those of queries with a failure.
 	reported, unsettled []*Finding
@@ -128,10 +130,23 @@ func (d *driver) newPass(query *plan.Query) *Pass {
 		pass.Query, pass.Plan, pass.Stages, pass.Settings = query, query.Plan, query.Stages, query.Settings
 	}
 	if pass.Plan != nil {
-		pass.Facts = facts.Of(pass.Plan)
+		pass.Facts = d.factsOf(pass.Plan)
 	}
 	pass.Settings = c.cost.Settings.Merge(pass.Settings)
 	return pass
+}
+
+// factsOf analyses a plan only once while it repeats, as in a loop of a few queries.
+func (d *driver) factsOf(p *plan.Plan) *facts.Facts {
+	const longestLoop = 8
+	if i := slices.IndexFunc(d.recent, func(f *facts.Facts) bool { return f.Plan() == p }); i >= 0 {
+		return d.recent[i]
+	}
+	if len(d.recent) == longestLoop {
+		d.recent = slices.Delete(d.recent, 0, 1)
+	}
+	d.recent = append(d.recent, facts.Of(p))
+	return d.recent[len(d.recent)-1]
 }
 
 func (d *driver) runRules(ctx context.Context, pass *Pass) error {

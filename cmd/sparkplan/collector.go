@@ -22,18 +22,24 @@ func spaceOutCollections() {
 // setNextCollection runs again after each. A heap of middling size, as of a long log's records, may grow by a
 // quarter. Once it is large, it doubles as usual.
 func setNextCollection(struct{}) {
-	const small, large = 20 * units.MiB, 24 * units.MiB
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	live := sample[0].Value.Uint64()
+	const small, large = 20 * units.MiB, 32 * units.MiB
+	samples := []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"},
+		{Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/objects:bytes"},
+		{Name: "/memory/classes/heap/free:bytes"},
+		{Name: "/memory/classes/heap/released:bytes"},
+	}
+	metrics.Read(samples)
+	live, besideHeap := samples[0].Value.Uint64(), samples[1].Value.Uint64()
 	if live > large {
 		debug.SetGCPercent(100)
 		debug.SetMemoryLimit(math.MaxInt64)
 		return
 	}
-	var memory runtime.MemStats
-	runtime.ReadMemStats(&memory)
-	besideHeap := memory.Sys - memory.HeapIdle - memory.HeapAlloc
+	for _, heap := range samples[2:] {
+		besideHeap -= heap.Value.Uint64()
+	}
 	debug.SetMemoryLimit(int64(besideHeap + max(small, live+live/4)))
 	runtime.AddCleanup(new(*byte), setNextCollection, struct{}{})
 }
