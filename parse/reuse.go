@@ -19,7 +19,7 @@ func (b *builder) linkReuses(operators []plan.Node) {
 	if len(b.reuses) == 0 {
 		return
 	}
-	targets := map[exchangeKey]plan.Node{}
+	targets := make(map[exchangeKey]plan.Node, len(operators))
 	for _, n := range operators {
 		key := exchangeKey{id: n.Op().ID}
 		if !b.formatted {

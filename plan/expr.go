@@ -120,9 +120,9 @@ type Call struct {
 	// Cut reports that Spark left arguments out.
 	Cut bool
 
-	// Phase, Distinct and Filter describe an aggregate function.
-	Phase    Phase
+	// Distinct, Phase and Filter describe an aggregate function.
 	Distinct bool
+	Phase    Phase
 	Filter   Expr
 
 	// Python reports a Python UDF. ResultID identifies the call in the user's

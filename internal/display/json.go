@@ -143,7 +143,7 @@ func quotedLength(text string) int {
 func safeQuoted(quoted string) string {
 	text := quoted[1 : len(quoted)-1]
 	if strings.Contains(text, `\`) {
-		_ = json.Unmarshal([]byte(quoted), &text) // package json wrote it
+		text = unquoted(quoted)
 	}
 	if masked := redact.String(text); masked != text {
 		encoded, _ := json.Marshal(masked) // a string always encodes
@@ -161,4 +161,9 @@ func safeQuoted(quoted string) string {
 		}
 	}
 	return out.String()
+}
+
+func unquoted(quoted string) (text string) {
+	_ = json.Unmarshal([]byte(quoted), &text) // package json wrote it
+	return text
 }

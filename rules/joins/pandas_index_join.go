@@ -50,7 +50,11 @@ func isDefaultIndex(p *analysis.Pass, j plan.Join, key plan.Expr) bool {
 }
 
 func hasIndexColumn(n plan.Node) bool {
-	return slices.ContainsFunc(n.Op().Output.Items, func(c *plan.Column) bool { return isIndexName(c.Name) })
+	switch n.(type) {
+	case *plan.Project, *plan.Other: // it is a column of a projection, or of AttachDistributedSequence
+		return slices.ContainsFunc(n.Op().Output.Items, func(c *plan.Column) bool { return isIndexName(c.Name) })
+	}
+	return false
 }
 
 func isIndexName(name string) bool {

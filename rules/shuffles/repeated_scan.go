@@ -149,16 +149,17 @@ func (s *workSearch) largestRepeats(roots []plan.Node) (repeats [][]plan.Node) {
 }
 
 func (s *workSearch) identify(n plan.Node) work {
-	if known := s.works[n.Op().Index]; known.identity != 0 {
+	op := n.Op()
+	if known := s.works[op.Index]; known.identity != 0 {
 		return known
 	}
-	s.works[n.Op().Index].identity = uniqueTo(n) // until it is known
+	s.works[op.Index].identity = uniqueTo(n) // until it is known
 	if original := s.reusedFrom(n); original != nil {
 		return work{identity: s.identify(original).identity}
 	}
 	own, adds := s.ownIdentity(n)
 	w := work{identity: own}
-	for _, child := range n.Op().Children {
+	for _, child := range op.Children {
 		below := s.identify(child)
 		if adds {
 			below.identity = w.identity.With(below.identity)
@@ -179,7 +180,7 @@ func (s *workSearch) identify(n plan.Node) work {
 			s.copies[w.identity]++
 		}
 	}
-	s.works[n.Op().Index] = w
+	s.works[op.Index] = w
 	return w
 }
 
