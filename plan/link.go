@@ -56,22 +56,25 @@ func (l *linker) add(n, parent Node, runs bool) {
 		l.plan.Streaming = l.plan.Streaming || has(n, isStreaming)
 		l.plan.families.add(n)
 	}
-	if len(op.Subqueries) > 0 || Reused(n) != nil {
+	if len(op.Subqueries) > 0 {
 		l.readers = append(l.readers, n)
-	}
-
-	if j, ok := n.(Join); ok && j.Spec().BuildSide.Other() == NoSide {
-		j.Spec().BuildSide = NoSide // any other word names no input
 	}
 	for _, s := range op.Subqueries {
 		s.Host = n
 		l.enqueue(s.Root, runs && l.addSubquery(s), runs)
 	}
-	if cache, ok := n.(*InMemoryTableScan); ok {
-		l.enqueue(cache.Cached, true, runs)
-	}
-	if adaptive, ok := n.(*AdaptiveSparkPlan); ok {
-		l.enqueue(adaptive.Initial, false, runs)
+	switch n := n.(type) {
+	case *ReusedExchange:
+		l.readers = append(l.readers, n)
+	case *InMemoryTableScan:
+		l.readers = append(l.readers, n)
+		l.enqueue(n.Cached, true, runs)
+	case *AdaptiveSparkPlan:
+		l.enqueue(n.Initial, false, runs)
+	case Join:
+		if n.Spec().BuildSide.Other() == NoSide {
+			n.Spec().BuildSide = NoSide // any other word names no input
+		}
 	}
 	for _, inner := range op.Inner {
 		// A command's result has been computed, but the command is what the user asked about.

@@ -2,6 +2,7 @@ package rules_test
 
 import (
 	"context"
+	"encoding/json"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"github.com/sparkplan/sparkplan/internal/testing/plantest"
 	"github.com/sparkplan/sparkplan/internal/testing/ruletest"
 	"github.com/sparkplan/sparkplan/plan"
+	"github.com/sparkplan/sparkplan/plan/facts"
 	"github.com/sparkplan/sparkplan/rules"
 	"github.com/sparkplan/sparkplan/rules/analysis"
 )
@@ -228,5 +230,35 @@ func TestARuleSumsUpQueriesInItsState(t *testing.T) {
 		findings, err := checker.Check(t.Context(), plan.NewApplication("job", p, p, p))
 		require.NoError(t, err)
 		assert.Equal(t, "3", findings[0].Message)
+	}
+}
+
+func TestAPlanThatRepeatsKeepsItsFacts(t *testing.T) {
+	seen := map[*facts.Facts]*plan.Plan{}
+	watcher := rules.Rule{ID: "watcher", Severity: rules.Info, Run: func(p *rules.Pass) {
+		assert.Same(t, p.Plan, p.Facts.Plan())
+		seen[p.Facts] = p.Plan
+	}}
+	checker, err := rules.New(rules.Options{NoBuiltIns: true, Rules: []rules.Rule{watcher}})
+	require.NoError(t, err)
+	a, b := plantest.Scenario(t, "python_udf_bad"), plantest.Scenario(t, "overwrite_bad")
+	_, err = checker.Check(t.Context(), plan.NewApplication("loop", a, b, a, b, a))
+	require.NoError(t, err)
+	assert.Len(t, seen, 2)
+}
+
+func TestSharedFactsGiveTheFindingsOfFreshOnes(t *testing.T) {
+	checker, err := rules.New(rules.Options{})
+	require.NoError(t, err)
+	check := func(plans ...*plan.Plan) string {
+		findings, err := checker.Check(t.Context(), plan.NewApplication("loop", plans...))
+		require.NoError(t, err)
+		data, err := json.Marshal(findings)
+		require.NoError(t, err)
+		return string(data)
+	}
+	for _, path := range plantest.Glob(t, "plans/*/*/formatted.txt") {
+		first, second := plantest.Load(t, path), plantest.Load(t, path)
+		assert.Equal(t, check(first, second), check(first, first), path)
 	}
 }
