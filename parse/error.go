@@ -4,10 +4,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/sparkplan/sparkplan/internal/redact"
 	"github.com/sparkplan/sparkplan/parse/internal/grammar"
 	"github.com/sparkplan/sparkplan/parse/internal/syntax"
-
-	"github.com/sparkplan/sparkplan/internal/redact"
 	"github.com/sparkplan/sparkplan/plan"
 )
 

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sparkplan/sparkplan/parse/internal/syntax"
-
 	"github.com/sparkplan/sparkplan/parse/internal/operator"
+	"github.com/sparkplan/sparkplan/parse/internal/syntax"
 	"github.com/sparkplan/sparkplan/plan"
 )
 

@@ -4,9 +4,8 @@ import (
 	"strings"
 
 	"github.com/sparkplan/sparkplan/parse/internal/grammar"
-	"github.com/sparkplan/sparkplan/parse/internal/syntax"
-
 	"github.com/sparkplan/sparkplan/parse/internal/operator"
+	"github.com/sparkplan/sparkplan/parse/internal/syntax"
 	"github.com/sparkplan/sparkplan/plan"
 )
 

@@ -5,13 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sparkplan/sparkplan/parse/internal/grammar"
-	"github.com/sparkplan/sparkplan/parse/internal/syntax"
-	"github.com/sparkplan/sparkplan/plan"
-
 	"github.com/alecthomas/participle/v2/lexer"
 
+	"github.com/sparkplan/sparkplan/parse/internal/grammar"
 	"github.com/sparkplan/sparkplan/parse/internal/operator"
+	"github.com/sparkplan/sparkplan/parse/internal/syntax"
+	"github.com/sparkplan/sparkplan/plan"
 )
 
 // branch is an operator's line with the lines drawn under it.

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/sparkplan/sparkplan/parse/internal/syntax"
-
 	"github.com/sparkplan/sparkplan/plan"
 )
 

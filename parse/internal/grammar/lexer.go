@@ -5,11 +5,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/sparkplan/sparkplan/parse/internal/syntax"
-
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/sparkplan/sparkplan/parse/internal/expr"
+	"github.com/sparkplan/sparkplan/parse/internal/syntax"
 	"github.com/sparkplan/sparkplan/plan"
 )
 

@@ -3,9 +3,8 @@ package grammar
 import (
 	"strings"
 
-	"github.com/sparkplan/sparkplan/parse/internal/syntax"
-
 	"github.com/sparkplan/sparkplan/parse/internal/operator"
+	"github.com/sparkplan/sparkplan/parse/internal/syntax"
 	"github.com/sparkplan/sparkplan/plan"
 )
 

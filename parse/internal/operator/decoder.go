@@ -5,9 +5,8 @@ import (
 	"strings"
 
 	"github.com/sparkplan/sparkplan/internal/lists"
-	"github.com/sparkplan/sparkplan/parse/internal/syntax"
-
 	"github.com/sparkplan/sparkplan/parse/internal/expr"
+	"github.com/sparkplan/sparkplan/parse/internal/syntax"
 	"github.com/sparkplan/sparkplan/plan"
 )
 

@@ -3,9 +3,8 @@ package operator
 import (
 	"strings"
 
-	"github.com/sparkplan/sparkplan/parse/internal/syntax"
-
 	"github.com/sparkplan/sparkplan/parse/internal/expr"
+	"github.com/sparkplan/sparkplan/parse/internal/syntax"
 	"github.com/sparkplan/sparkplan/plan"
 )
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/sparkplan/sparkplan/parse/internal/syntax"
-
 	"github.com/sparkplan/sparkplan/plan"
 )
 
