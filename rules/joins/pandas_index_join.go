@@ -49,12 +49,10 @@ func isDefaultIndex(p *analysis.Pass, j plan.Join, key plan.Expr) bool {
 	return !slices.ContainsFunc(p.Facts.Sources(j, key), func(d *facts.Definition) bool { return plan.IsSource(d.Node) })
 }
 
+// hasIndexColumn leaves out joins and unions, which only repeat their inputs' columns.
 func hasIndexColumn(n plan.Node) bool {
-	switch n.(type) {
-	case *plan.Project, *plan.Other: // it is a column of a projection, or of AttachDistributedSequence
-		return slices.ContainsFunc(n.Op().Output.Items, func(c *plan.Column) bool { return isIndexName(c.Name) })
-	}
-	return false
+	op := n.Op()
+	return len(op.Children) < 2 && slices.ContainsFunc(op.Output.Items, func(c *plan.Column) bool { return isIndexName(c.Name) })
 }
 
 func isIndexName(name string) bool {

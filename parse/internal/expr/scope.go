@@ -63,12 +63,11 @@ func (l *Log) Clear() {
 
 // Forget makes the scope as new, but for its memory.
 func (s *Scope) Forget() {
-	s.dropColumns(0)
 	s.Log = Log{Expressions: lists.Emptied(s.Log.Expressions), Subqueries: lists.Emptied(s.Log.Subqueries)}
 	s.defined, s.columnStack = lists.Emptied(s.defined), lists.Emptied(s.columnStack)
 	s.exprStack, s.filterStack = lists.Emptied(s.exprStack), lists.Emptied(s.filterStack)
 	s.fieldStack = lists.Emptied(s.fieldStack)
-	s.byText, s.maskedIDs, s.hasOddNames = nil, nil, false
+	s.byID, s.byText, s.maskedIDs, s.hasOddNames = columnIndex{}, nil, nil, false
 }
 
 // maskedID stands for the "#X" that golden files print in place of an id.
