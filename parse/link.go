@@ -66,7 +66,8 @@ func (t *treeQueue) visit(n plan.Node) {
 	if op.Kind == plan.KindCommandResult {
 		t.roots = append(t.roots, op.Inner...)
 	}
-	if plan.IsStageEdge(n) || op.Kind == plan.KindPassthrough { // Photon reuses the stage above its exchange
+	// Photon reuses the stage above its exchange.
+	if len(t.reuses) > 0 && (plan.IsStageEdge(n) || op.Kind == plan.KindPassthrough) {
 		t.exchanges = append(t.exchanges, n)
 	}
 }

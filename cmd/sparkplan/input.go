@@ -57,7 +57,7 @@ func (f *inputFlags) inputsStartedIn(ctx context.Context, started plan.Interval,
 	}
 	access.Started = started
 	client := remote.New(access)
-	var inputs []sparkplan.Input
+	inputs := make([]sparkplan.Input, 0, len(args))
 	for i, arg := range args {
 		switch {
 		case arg == "":

@@ -24,6 +24,11 @@ Save what df.explain("formatted") prints, or take the job's event log, and run:
 
 Exit status: 0 clean; 1 a finding at --fail-on or above, or a regression; 2 an input or a flag could not be used.`
 
+// A verb is a struct of flags that can run.
+type verb interface {
+	Run(context.Context) error
+}
+
 // verbs is the command line.
 type verbs struct {
 	Check    checkVerb    `cmd:"" help:"Find problems, and say how to fix them."`
@@ -64,27 +69,26 @@ func main() {
 // verbsFor leaves out the verbs that the arguments do not name, since kong reads every flag of each at start-up.
 func verbsFor(args []string) any {
 	all := reflect.TypeFor[verbs]()
-	verb, named := all.FieldByNameFunc(func(name string) bool { return len(args) > 0 && strings.ToLower(name) == args[0] })
+	chosen, named := all.FieldByNameFunc(func(name string) bool { return len(args) > 0 && strings.ToLower(name) == args[0] })
 	version, _ := all.FieldByName("Version")
-	if !named || verb.Name == version.Name {
+	if !named || chosen.Name == version.Name {
 		return &verbs{}
 	}
-	return reflect.New(reflect.StructOf([]reflect.StructField{verb, version})).Interface()
+	return reflect.New(reflect.StructOf([]reflect.StructField{chosen, version})).Interface()
 }
 
-func newParser(ctx context.Context, args ...string) (*kong.Kong, error) {
+func newParser(args ...string) (*kong.Kong, error) {
 	return kong.New(verbsFor(args), kong.Name("sparkplan"), kong.Description(description),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, WrapUpperBound: widest}),
 		kong.Vars{
 			"input":        "Explain text, an event log, or a folder of either: " + inputForms,
 			"logs":         "An event log, or a folder of them: " + inputForms,
 			"checkFormats": formatsOf(report.Check.Formats()), "diffFormats": formatsOf(report.DiffFormats()),
-		},
-		kong.BindTo(ctx, (*context.Context)(nil)))
+		})
 }
 
 func run(ctx context.Context, args []string) error {
-	parser, err := newParser(ctx, args...)
+	parser, err := newParser(args...)
 	if err != nil {
 		return err
 	}
@@ -98,7 +102,8 @@ func run(ctx context.Context, args []string) error {
 	} else if err != nil {
 		return err
 	}
-	return command.Run()
+	// Kong's own Run would keep its record of every argument, for each garbage collection to mark.
+	return command.Selected().Target.Addr().Interface().(verb).Run(ctx)
 }
 
 // verbOf returns as much of the command as was understood, such as "sparkplan check".

@@ -32,7 +32,7 @@ var published = []string{"markdown", "sarif", "github"}
 // TestPlantedValuesStayOut runs every verb that takes inputs, in every format that its help names,
 // on real output of Spark with a marked value wherever it prints one.
 func TestPlantedValuesStayOut(t *testing.T) {
-	parser, err := newParser(t.Context())
+	parser, err := newParser()
 	require.NoError(t, err)
 	inputs := plantedInputs(t)
 	t.Chdir(t.TempDir())

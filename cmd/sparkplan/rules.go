@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"github.com/sparkplan/sparkplan/report"
 	"github.com/sparkplan/sparkplan/rules"
 )
@@ -11,7 +13,7 @@ type rulesVerb struct {
 	pageFlag
 }
 
-func (v *rulesVerb) Run() error {
+func (v *rulesVerb) Run(context.Context) error {
 	opts := (&outputFlags{pageFlag: v.pageFlag}).options(v.Format)
 	if v.ID == "" {
 		return report.WriteRules(stdout, rules.Catalogue(), rules.Thresholds{}, opts)

@@ -22,9 +22,11 @@ const (
 func newHasher(literals bool) hasher { return hasher{fnvOffset, literals} }
 
 func (h *hasher) text(s string) {
+	sum := h.sum
 	for i := range len(s) {
-		h.sum = (h.sum ^ Fingerprint(s[i])) * fnvPrime
+		sum = (sum ^ Fingerprint(s[i])) * fnvPrime
 	}
+	h.sum = sum
 	h.number(uint64(len(s)))
 }
 
