@@ -22,7 +22,7 @@ func spaceOutCollections() {
 // setNextCollection runs again after each. A heap of middling size, as of a long log's records, may grow by a
 // quarter. Once it is large, it doubles as usual.
 func setNextCollection(struct{}) {
-	const small, large = 20 * units.MiB, 32 * units.MiB
+	const small, large = 20 * units.MiB, 24 * units.MiB
 	samples := []metrics.Sample{
 		{Name: "/gc/heap/live:bytes"},
 		{Name: "/memory/classes/total:bytes"},
