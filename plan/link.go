@@ -13,7 +13,9 @@ func (p *Plan) Link() {
 	l.queue = l.idle
 	l.drain(false)
 	p.Nodes, p.NodeCount = l.all[:running:running], len(l.all)
-	l.breakCycles()
+	if len(l.readers) > 0 {
+		l.breakCycles()
+	}
 }
 
 type linker struct {
@@ -56,7 +58,7 @@ func (l *linker) add(n, parent Node, runs bool) {
 		l.plan.Streaming = l.plan.Streaming || has(n, isStreaming)
 		l.plan.families.add(n)
 	}
-	if len(op.Subqueries) > 0 {
+	if len(op.Subqueries) > 0 || Reused(n) != nil {
 		l.readers = append(l.readers, n)
 	}
 	for _, s := range op.Subqueries {
@@ -64,10 +66,7 @@ func (l *linker) add(n, parent Node, runs bool) {
 		l.enqueue(s.Root, runs && l.addSubquery(s), runs)
 	}
 	switch n := n.(type) {
-	case *ReusedExchange:
-		l.readers = append(l.readers, n)
 	case *InMemoryTableScan:
-		l.readers = append(l.readers, n)
 		l.enqueue(n.Cached, true, runs)
 	case *AdaptiveSparkPlan:
 		l.enqueue(n.Initial, false, runs)

@@ -109,9 +109,11 @@ func (d *driver) Reported() iter.Seq[*Finding] {
 				return
 			}
 		}
-		for _, f := range slices.Concat(d.unsettled, d.reported) {
-			if !yield(f) {
-				return
+		for _, list := range [...][]*Finding{d.unsettled, d.reported} {
+			for _, f := range list {
+				if !yield(f) {
+					return
+				}
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sparkplan/sparkplan/parse/internal/syntax"
 	"github.com/sparkplan/sparkplan/plan"
 )
 
@@ -35,13 +36,8 @@ type Reader struct {
 // Read returns a reader for text, which starts at pos in the input.
 func (s *Scope) Read(text string, pos plan.Position) (r Reader) {
 	r.scope, r.text, r.start, r.budget = s, text, pos, budgetPerByte*len(text)+baseBudget
-	for at := 0; ; {
-		next := strings.IndexByte(text[at:], '\n')
-		if next < 0 {
-			break
-		}
-		at += next + 1
-		r.lineStarts = append(r.lineStarts, at)
+	for end := syntax.LineEnd(text, 0); end < len(text); end = syntax.LineEnd(text, end+1) {
+		r.lineStarts = append(r.lineStarts, end+1)
 	}
 	if s.hasOddNames {
 		r.findOddNames()
